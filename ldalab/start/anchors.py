@@ -1,6 +1,6 @@
 """Anchor words, each of which belongs to one topic alone (Arora et al., 2013).
 
-These are the steps of `naive.py`, without any table of V x V.
+These are the first steps of `naive.py`, without any table of V x V.
 """
 
 from copy import copy
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ldalab.arguments import check_integer
-from ldalab.arrays import FloatArray, IntArray
+from ldalab.arrays import BoolArray, FloatArray, IntArray
 from ldalab.corpus import Corpus
 
 # These limits keep the start a small part of a fit, whatever the size of the job.
@@ -19,72 +19,76 @@ HALF_TRUSTED = 0.03  # the profile of a word in this share of the documents coun
 
 
 def anchor_words(corpus: Corpus, n_topics: int) -> list[str]:
-    """Return the words from which ``init="auto"`` grows its topics, one for each.
+    """Return the whole corpus's anchor words, one for each topic.
 
     There are fewer than ``n_topics`` if the corpus cannot tell so many apart, and at most 200.
     """
-    anchors, _ = find_anchors(damped_counts(corpus), check_integer("n_topics", n_topics))
-    return [corpus.vocabulary[w] for w in anchors]
+    pairs = WordPairs(sampled_counts(corpus), check_integer("n_topics", n_topics))
+    return [corpus.vocabulary[w] for w in pairs.words[pairs.find_anchors()[0]]]
 
 
-def sampled_counts(corpus: Corpus, most_entries: float = np.inf) -> sparse.csr_array:
-    """Return the counts by document and word, for a fixed sample of a very large corpus."""
+def sampled_counts(corpus: Corpus) -> sparse.csr_array:
+    """Return the counts by document and word, for a fixed sample in a shuffled order."""
     counts = sparse.csr_array(copy(corpus).counts)  # not kept through the fit
     rows = np.random.default_rng(0).permutation(np.flatnonzero(corpus.lengths))[:MOST_DOCUMENTS]
-    n_fitting = np.count_nonzero(np.diff(counts.indptr)[rows].cumsum() <= most_entries)
-    return counts[np.sort(rows[: max(n_fitting, 1)])].astype(np.float32)
+    return counts[rows].astype(np.float32)
 
 
-def damped_counts(corpus: Corpus) -> sparse.csr_array:
-    """Return log2(1 + count) for that sample.
+class WordPairs:
+    """Which of the commonest ``words`` share documents.
 
-    A document that repeats a word says less about its topic than as many documents that use it.
+    The table of pairs is never formed: a product with it is two products with the counts. Repeated
+    products with a block of vectors find a space that holds its leading eigenvectors. Unlike
+    Lanczos's method, that takes a fixed time and finds all the copies of a repeated eigenvalue.
+    With ``spare`` dimensions for each topic, the space serves for samples of the documents too.
     """
-    counts = sampled_counts(corpus)
-    counts.data = np.log2(1 + counts.data)
-    return counts
 
+    def __init__(
+        self, counts: sparse.csr_array, n_topics: int,
+        most_words: int = MOST_WORDS, spare: float = 0.25,
+    ) -> None:  # fmt: skip
+        D, V = counts.shape
+        n_docs_with = np.bincount(counts.indices, minlength=V)
+        words = np.argsort(-n_docs_with, kind="stable")[: min(most_words, (n_docs_with > 0).sum())]
+        self.n_topics = K = min(n_topics, MOST_ANCHORS, len(words), D)
+        n_words = max(4 * K, (n_docs_with > 1).sum())  # one document says little of a word
+        self.words = np.sort(words[:n_words])
+        # A rare word's profile is mostly noise, and noise would pass for an anchor: so shorten it.
+        trust = n_docs_with / (n_docs_with + max(3, HALF_TRUSTED * D))
+        self._trust = trust[self.words, None].astype(np.float32)
 
-def find_anchors(c_dw: sparse.csr_array, n_topics: int) -> tuple[IntArray, FloatArray]:
-    """Return up to ``n_topics`` anchors, and p(k | w) for each word and anchor."""
-    D, V = c_dw.shape
-    n_docs_with = np.bincount(c_dw.indices, minlength=V)
-    words = np.argsort(-n_docs_with, kind="stable")[: min(MOST_WORDS, (n_docs_with > 0).sum())]
-    K = min(n_topics, MOST_ANCHORS, len(words), D)
-    words = words[: max(4 * K, (n_docs_with > 1).sum())]  # one document says little of a word
-    profiles = word_profiles(c_dw[:, words], K)
+        # A document that repeats a word says less about its topic than as many that use it.
+        c_dw = counts[:, self.words]
+        c_dw.data = np.log2(1 + c_dw.data)
+        lengths, root = c_dw.sum(axis=1), np.sqrt(c_dw.sum(axis=0))[:, None]
+        self._weights = weights = ((lengths > 1) / np.maximum(lengths - 1, 1))[:, None]
+        self._squares = c_dw.power(2).T
+        own_pairs = self._squares @ weights
 
-    # A rare word's profile is mostly noise, and noise would pass for an anchor: so shorten it.
-    trust = n_docs_with[words] / (n_docs_with[words] + max(3, HALF_TRUSTED * D))
-    candidates = profiles * trust[:, None].astype(np.float32)
-    # Pivoting takes the longest profile, removes its direction from them all, and repeats.
-    triangle, order = linalg.qr(candidates.T, mode="r", pivoting=True)
-    lengths = np.abs(triangle.diagonal())
-    anchors = order[: max(1, (lengths > 1e-4 * lengths[0]).sum())]
+        def times_pairs(block: FloatArray) -> FloatArray:
+            block = block / root
+            return (c_dw.T @ (weights * (c_dw @ block)) - own_pairs * block) / root
 
-    weights = np.full((V, len(anchors)), 1e-6, dtype=np.float32)
-    weights[words] = np.maximum(profiles @ linalg.pinv(profiles[anchors]), 1e-6)
-    return words[anchors], weights / weights.sum(axis=1, keepdims=True)
+        shape = len(root), min(len(root), K + 10 + int(spare * K))
+        block = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
+        for _ in range(N_ITERATIONS // 3):
+            block = linalg.qr(times_pairs(times_pairs(times_pairs(block))), mode="economic")[0]
+        self._space = block / root
+        self._points = c_dw @ self._space
 
+    def profiles(self, is_used: BoolArray | bool = True) -> FloatArray:
+        """Describe each word by the company that it keeps in these documents, in K numbers."""
+        weights, space, K = self._weights * np.reshape(is_used, (-1, 1)), self._space, self.n_topics
+        own_pairs = space.T @ (self._squares @ weights * space)
+        values, vectors = linalg.eigh(self._points.T @ (weights * self._points) - own_pairs)
+        return space @ (vectors[:, -K:] * values[-K:])
 
-def word_profiles(c_dw: sparse.csr_array, n_topics: int) -> FloatArray:
-    """Describe each word by the company it keeps, in K numbers.
-
-    The table of pairs is never formed: a product with it is two products with the counts. Its
-    leading eigenvectors come from repeated products with a block of vectors. Unlike Lanczos's
-    method, that takes a fixed time and finds all the copies of a repeated eigenvalue.
-    """
-    lengths, root = c_dw.sum(axis=1), np.sqrt(c_dw.sum(axis=0))[:, None]
-    weights = ((lengths > 1) / np.maximum(lengths - 1, 1))[:, None]
-    own_pairs = c_dw.power(2).T @ weights
-
-    def times_pairs(block: FloatArray) -> FloatArray:
-        block = block / root
-        return (c_dw.T @ (weights * (c_dw @ block)) - own_pairs * block) / root
-
-    shape = len(root), min(len(root), n_topics + 10 + n_topics // 4)
-    block = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
-    for _ in range(N_ITERATIONS // 3):
-        block = linalg.qr(times_pairs(times_pairs(times_pairs(block))), mode="economic")[0]
-    values, vectors = linalg.eigh(block.T @ times_pairs(block))
-    return block @ (vectors[:, -n_topics:] * values[-n_topics:]) / root
+    def find_anchors(self, is_used: BoolArray | bool = True) -> tuple[IntArray, FloatArray]:
+        """Return the places in ``words`` of up to K anchors, and p(k | w) for each of ``words``."""
+        profiles = self.profiles(is_used)
+        # Pivoting takes the longest profile, removes its direction from them all, and repeats.
+        triangle, order = linalg.qr((profiles * self._trust).T, mode="r", pivoting=True)
+        lengths = np.abs(triangle.diagonal())
+        anchors = order[: max(1, (lengths > 1e-4 * lengths[0]).sum())]
+        weights = np.maximum(profiles @ linalg.pinv(profiles[anchors]), 1e-6)
+        return anchors, weights / weights.sum(axis=1, keepdims=True)

@@ -2,7 +2,7 @@
 
 It forms a V x V table, so it suits a few thousand words. `anchors.py` takes the first three steps
 without one, and with log2(1 + count) as ``c_dw``, which damps the repeats within a document.
-`topics.py` refines as here, but leaves each token's own share out of the counts, as Gibbs does.
+`cvb0.py` refines as here, but leaves each token's own share out of the counts, as Gibbs does.
 Every word must occur, and every document have two tokens or more.
 """
 

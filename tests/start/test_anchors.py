@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,24 +10,25 @@ from ldalab import Corpus
 from ldalab.diagnostics import match_topics
 from ldalab.generative import generate
 from ldalab.start import anchor_counts, anchor_words, anchors, assign_to_topics, naive, topics
+from ldalab.start.cvb0 import refine
 
 PLANTED = generate(400, 120, 5, 60, alpha=0.1, beta=0.05, random_state=0)
 documents = st.lists(st.lists(st.integers(0, 7), max_size=5), min_size=1, max_size=6).filter(any)
 
 
 def test_the_fast_start_takes_the_naive_ones_steps():
-    sparse = anchors.damped_counts(PLANTED.corpus.prune(min_df=2))
-    dense = sparse.toarray().astype(float)
+    sparse = anchors.sampled_counts(PLANTED.corpus.prune(min_df=2))
+    dense = np.log2(1 + sparse.toarray().astype(float))
     profiles = naive.word_profiles(dense, 5)
     due = naive.find_anchors(profiles, dense)
-    found, weights = anchors.find_anchors(sparse, 5)
+    found, weights = anchors.WordPairs(sparse, 5).find_anchors()
     assert found.tolist() == due
     np.testing.assert_allclose(weights, naive.topic_given_word(profiles, due), atol=2e-3)
 
 
 def test_refining_settles_where_plain_cvb0_does():
     c_dw = anchors.sampled_counts(PLANTED.corpus.prune(min_df=2))
-    _, weights = anchors.find_anchors(c_dw, 5)
+    _, weights = anchors.WordPairs(c_dw, 5).find_anchors()
     counts = c_dw.toarray()[:, :, None]
     own = np.broadcast_to(weights, (len(counts), *weights.shape))
     for _ in range(200):
@@ -34,7 +36,7 @@ def test_refining_settles_where_plain_cvb0_does():
         own = np.maximum(n_dk - own, 0) + 0.1, np.maximum(n_wk - own, 0) + 0.03
         own = own[0] * own[1] / (n_wk + 0.03).sum(axis=0)
         own /= own.sum(axis=2, keepdims=True)
-    np.testing.assert_allclose(topics.refine(c_dw, weights, 100), n_wk + 0.03, atol=0.5)
+    np.testing.assert_allclose(refine(c_dw, weights, 100), n_wk + 0.03, atol=0.5)
 
 
 def test_each_planted_topic_gets_an_anchor_of_its_own_and_is_found():
@@ -86,7 +88,8 @@ def test_memory_does_not_grow_as_the_square_of_the_vocabulary():
 
 def test_a_sample_of_the_documents_is_enough(monkeypatch):
     monkeypatch.setattr(anchors, "MOST_DOCUMENTS", 150)
-    monkeypatch.setattr(topics, "MOST_SHARES", 10_000)
-    assert anchors.damped_counts(PLANTED.corpus).shape[0] == 150
-    assert 1900 < anchors.sampled_counts(PLANTED.corpus, most_entries=2000).nnz <= 2000
+    monkeypatch.setattr(topics, "MOST_SHARES", 2000 * 16)
+    monkeypatch.setattr(topics, "refine", spy := Mock(wraps=refine))
+    assert anchors.sampled_counts(PLANTED.corpus).shape[0] == 150
     assert match_topics(PLANTED.phi, anchor_counts(PLANTED.corpus, 5))[1].max() < 0.35
+    assert 1900 < max(call.args[0].nnz for call in spy.call_args_list) <= 2000

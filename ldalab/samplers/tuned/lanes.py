@@ -88,11 +88,12 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, start: Any, x: Any) -> Any:
-    """``array[start:start + 16] = x``."""
+    """``array[start:start + 16] = x``, rounded towards zero if it holds integers."""
 
     def emit(context: Any, b: Any, _: Any, args: Any) -> None:
-        address = _address(context, b, array, *args[:2])
-        b.store(args[2], b.bitcast(address, _FLOATS.as_pointer()), align=4)
+        vector = ir.VectorType(context.get_value_type(array.dtype), WIDTH)
+        x = args[2] if array.dtype == types.float32 else b.fptosi(args[2], vector)
+        b.store(x, b.bitcast(_address(context, b, array, *args[:2]), vector.as_pointer()), align=4)
 
     return types.void(array, types.intp, lanes), emit
 
