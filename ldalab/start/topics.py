@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from ldalab.arrays import BoolArray, FloatArray
 from ldalab.corpus import Corpus
@@ -14,6 +15,8 @@ MOST_PASSES, MOST_SHARES = 40, 10**8
 FEWEST_SAMPLES, MOST_SAMPLES, SAMPLE_WORDS, SAMPLE_PASSES = 6, 16, 2500, 5
 
 
+# How BLAS rounds depends on how many threads it has, and the sweeps magnify the least difference.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def anchor_counts(corpus: Corpus, n_topics: int) -> FloatArray:
     """Estimate n_kw, without regard to any seed, for as many topics as there are anchor words."""
     counts = sampled_counts(corpus)

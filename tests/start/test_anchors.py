@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from ldalab import Corpus
 from ldalab.diagnostics import match_topics
@@ -44,6 +45,12 @@ def test_each_planted_topic_gets_an_anchor_of_its_own_and_is_found():
     owners = PLANTED.phi[:, words] / PLANTED.phi[:, words].sum(axis=0)
     assert sorted(owners.argmax(axis=0)) == [0, 1, 2, 3, 4] and owners.max(axis=0).min() > 0.9
     assert match_topics(PLANTED.phi, anchor_counts(PLANTED.corpus, 5))[1].max() < 0.35
+
+
+def test_the_start_does_not_depend_on_how_many_threads_blas_has():
+    corpus = generate(600, 3000, 20, 80, alpha=0.1, beta=0.05, random_state=0).corpus
+    starts = [threadpool_limits.wrap(n)(anchor_counts)(corpus, 20) for n in (1, 2)]
+    np.testing.assert_array_equal(*starts)
 
 
 def test_themes_that_mirror_one_another_are_all_found():

@@ -35,6 +35,17 @@ def test_operations_agree_with_numpy(x, index, value):
     assert scalars == (x[-1], (x <= value).sum(), min(np.flatnonzero(index == value), default=64))
 
 
+@njit
+def copy_lanes(source, out):
+    lanes.store(out, 0, lanes.load(source, 0))
+
+
+def test_integers_are_stored_without_their_fractions():
+    x, out = np.linspace(0, 2**15 - 1, 16, dtype=np.float32), np.full(17, -1, np.int16)
+    copy_lanes(x, out)
+    np.testing.assert_array_equal(out, [*x.astype(np.int16), -1])
+
+
 def test_aligned_zeros_start_on_a_cache_line():
     for n in range(1, 20):
         zeros = lanes.aligned_zeros(n, np.int32)
