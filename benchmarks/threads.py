@@ -45,12 +45,13 @@ def scaling(corpus: Corpus, sampler: str, K: int) -> Row:
     """Tokens a second on one thread and on two, in alternate turns so that both share any noise.
 
     ``ceiling`` is the speed-up of two unrelated chains side by side: what the cores can give.
+    Sweeps get cheaper as a chain settles, so each chain has one role, and all are of one age.
     """
-    alone, threaded, other = (start(corpus, sampler, n_jobs, 0, K).sweep() for n_jobs in (1, 2, 1))
+    alone, threaded, *both = (start(corpus, sampler, jobs, 0, K).sweep() for jobs in (1, 2, 1, 1))
     n, turns = SCALING_SWEEPS, []
     with thread_map(2) as run:
         for _ in range(SCALING_TURNS):
-            side_by_side = max(run(lambda chain: seconds(chain, n), (alone, other)))
+            side_by_side = max(run(lambda chain: seconds(chain, n), both))
             turns.append((seconds(alone, n), seconds(threaded, n), side_by_side / 2))
     one, two, pair = corpus.n_tokens * n * SCALING_TURNS / np.sum(turns, axis=0) / 1e6
     speeds = {"one_thread": one, "two_threads": two, "speed_up": two / one, "ceiling": pair / one}
