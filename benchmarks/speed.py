@@ -71,7 +71,8 @@ def compare(
             if tool != "topica" or n_topics <= loaded.n_words  # It refuses more topics than words.
         ]
     keys = ["corpus", "n_topics", "tool", "sweeps", "seed"]
-    record("speed_avx2" if is_narrow else "speed", rows, keys, packages=["tomotopy", "topica"])
+    is_avx2 = is_narrow or machine()["vectors"][-1:] == ["avx2"]
+    record("speed_avx2" if is_avx2 else "speed", rows, keys, packages=["tomotopy", "topica"])
     return {row["tool"]: row["seconds"] for row in rows}
 
 
