@@ -5,7 +5,7 @@ Nothing here is timed. Every tool runs with its defaults, on one thread.
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -97,6 +97,7 @@ def run_stability(
     fits = [fit(tool, whole, n_topics, seed) for seed in range(n_seeds)]
     others = [fit(tool, whole[tenth_of != j], n_topics, n_seeds + j) for j in range(n_tenths)]
     by_seed = [share_kept(*pair) for pair in combinations(fits, 2)]
+    by_tenth = [np.mean([share_kept(each, other) for each in fits]) for other in others]
     row = {
         "corpus": label(corpus),
         "tool": tool,
@@ -104,7 +105,8 @@ def run_stability(
         "n_seeds": n_seeds,
         "other_seed": np.mean(by_seed),
         "worst_pair": min(by_seed),
-        "fewer_documents": np.mean([share_kept(*pair) for pair in product(fits, others)]),
+        "fewer_documents": np.mean(by_tenth),
+        "worst_tenth": min(by_tenth),
         "n_tenths": n_tenths,
     }
     record("recovery_stability", [row], keys=["corpus", "tool", "n_topics"], packages=PEERS)
@@ -115,6 +117,8 @@ def run(corpus: str) -> None:
     run_planted(["ldalab"], n_seeds=3)
     run_planted([tool for tool in TOOLS if tool != "ldalab"], n_seeds=1)
     sizes = SIZES.get(label(corpus), [30])
-    n_tenths = 1 if corpus == "sotu" else 3  # its peers' fits are most of the default run
-    for tool, K in [*product(["ldalab"], sizes), *product(PEERS, sizes[:1])]:
-        run_stability(corpus, tool, K, n_tenths)
+    ours, theirs = (10, 1) if corpus == "sotu" else (3, 3)  # tenths
+    for K in sizes:
+        run_stability(corpus, "ldalab", K, ours)
+    for tool in PEERS:
+        run_stability(corpus, tool, sizes[0], theirs)

@@ -94,11 +94,12 @@ def recovery() -> str:
 
 def stability() -> str:
     case = ["corpus", "n_topics", "tool", "n_seeds", "n_tenths"]
+    columns = ["other_seed", "fewer_documents", "worst_tenth"]
     rows = [
-        (*r[case], f"{r.other_seed:.0%}", f"{r.fewer_documents:.0%}")
+        (*r[case], *(f"{share:.0%}".replace("nan%", "") for share in r[columns]))
         for _, r in read("recovery_stability").sort_values(case).iterrows()
     ]
-    shares = "With another seed", "And without a tenth of the documents"
+    shares = "With another seed", "And without a tenth of the documents", "Worst tenth"
     return table(["Corpus", "K", "Tool", "Seeds", "Tenths", *shares], rows)
 
 
@@ -278,7 +279,7 @@ def headlines() -> str:
     races, largest = _races().query("n_topics in (20, 100, 1000)"), read("scale").iloc[-1]
     held = read("heldout").query("is_default").pivot(index="corpus", columns="tool").perplexity
     lead = 100 * (1 - held[OURS] / held.drop(columns=OURS).min(axis=1))
-    recur = read("recovery_stability").query(f"tool == '{OURS}' and n_topics <= 50").other_seed
+    recur = read("recovery_stability").query(f"tool == '{OURS}' and n_topics <= 50")
     gains = read("threads_scaling").query("sampler == 'auto'")
 
     def beside_sklearn(name: str, case: str) -> str:
@@ -288,14 +289,19 @@ def headlines() -> str:
     rows = {
         "speed": (
             "Gibbs sampling, one thread, K = 20, 100 and 1000",
-            f"{span(races.ratio)} times the fastest of tomotopy, MALLET and topica",
+            f"{span(races.ratio)} times the fastest of tomotopy, MALLET and topica; "
+            f"{span(_races('speed_avx2').ratio)} times without AVX-512",
         ),
         "scale": (f"{largest.million_tokens} million tokens at K = 1000", f"{largest.peak_mb} MB"),
         "heldout": (
             "Held-out perplexity of a default fit",
             f"{span(lead)}% below that of the best other tool",
         ),
-        "recovery": ("Topics that recur with another seed, K = 20 to 50", span(recur, ".0%")),
+        "recovery": (
+            "Topics that recur, K = 20 to 50",
+            f"{span(recur.other_seed, '.0%')} with another seed; "
+            f"{span(recur.fewer_documents, '.0%')} with a tenth of the documents dropped too",
+        ),
         "transform": ("Mixtures of new documents", beside_sklearn("transform", "n_docs")),
         "threads": (
             f"Two threads, K = {span(gains.n_topics, 'd')}",

@@ -34,3 +34,4 @@ def test_stability_compares_every_seed_with_fits_that_lack_different_tenths(monk
     assert seeds == tuple(range(6)) and list(map(len, dropped)) == [0, 0, 2, 2, 2, 2]
     assert len(set.union(*dropped)) == 8
     assert (rows[0]["other_seed"], rows[0]["fewer_documents"]) == (1, 0.75)
+    assert rows[0]["worst_tenth"] == 0
