@@ -20,6 +20,7 @@ CELL_TIMEOUT = 600  # seconds
 WORKERS = min(os.cpu_count() or 1, 4)  # kernels at once; each may need 1 GB
 # At Python's own threshold, collecting garbage takes a tenth of importing and of compiling.
 SET_UP = "__import__('gc').set_threshold(50_000)"
+PARSING = threading.Lock()  # In Python 3.11, ast.parse can crash if two threads are in it.
 
 
 @dataclass
@@ -61,7 +62,8 @@ def execute(notebook: NotebookNode, folder: Path, python: str = sys.executable, 
             reply = client.wait_for_reply(client.kc.kernel_info())
             notebook.metadata["language_info"] = reply["content"]["language_info"]
             code = {i: cell for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
-            uses = trace([cell.source for cell in code.values()])
+            with PARSING:
+                uses = trace([cell.source for cell in code.values()])
             for (index, cell), use in zip(code.items(), uses, strict=True):
                 first_line = cell.source.partition("\n")[0]
                 before = _digests(client, use)
@@ -85,7 +87,8 @@ def _digests(client: Any, cell: Cell) -> dict[str, int]:
     answer = client.wait_for_reply(message)["content"]["user_expressions"]["answer"]
     if answer["status"] != "ok":
         raise RuntimeError("\n".join(answer["traceback"]))
-    return ast.literal_eval(ast.literal_eval(answer["data"]["text/plain"]))
+    with PARSING:
+        return ast.literal_eval(ast.literal_eval(answer["data"]["text/plain"]))
 
 
 def _watch_memory(kernel: psutil.Process, run: Run, finished: threading.Event) -> None:
