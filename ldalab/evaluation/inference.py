@@ -1,5 +1,6 @@
 """The topic mixtures of new documents, with the topics held fixed."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ldalab.arrays import FloatArray, IntArray
 from ldalab.compiling import kernel
 from ldalab.evaluation.validation import as_counts, check_topics
 from ldalab.samplers.threads import split, thread_map
+from ldalab.samplers.tuned.lanes import aligned_zeros, padded
 
 ENTRIES_PER_SHARD = 2**13
 MAX_PASSES = 500
@@ -59,7 +61,8 @@ def infer_theta(
     def fill(shard: tuple[int, int]) -> None:
         first, end = shard
         starts, n_dk = counts.indptr[first : end + 1], theta[first:end]
-        scratch = np.empty((np.diff(starts).max(initial=0) + 2, len(phi)))
+        shape = 2, np.diff(starts).max(initial=0) + 1, padded(len(phi))
+        scratch = aligned_zeros(math.prod(shape), float).reshape(shape)
         _expected_counts(starts, counts.indices, counts.data, phi_wk, alpha, n_dk, scratch)
         n_dk[:] = n_dk.clip(0) + alpha
         n_dk /= n_dk.sum(axis=1, keepdims=True)
@@ -83,16 +86,18 @@ def _expected_counts(
     n_dk: FloatArray, scratch: FloatArray,
 ) -> None:  # fmt: skip
     """Take each row of ``n_dk`` from zero to its fixed point. Repeats of a word share one ``r``."""
-    weights, before, K = scratch[-1], scratch[-2], len(alpha)
+    weights, before, K = scratch[0, -1], scratch[1, -1], len(alpha)
     for d in range(len(n_dk)):
         n_k, length = n_dk[d], 0.0
         for n_passes in range(MAX_PASSES + 1):
             for k in range(K):
                 before[k] = n_k[k]
             for j in range(starts[d], starts[d + 1]):
-                phi_w, r, copies = phi_wk[words[j]], scratch[j - starts[d]], repeats[j]
+                phi_w, r, copies = scratch[0, j - starts[d]], scratch[1, j - starts[d]], repeats[j]
                 if n_passes == 0:  # each word is first shared out as if it stood alone
                     length += copies
+                    for k in range(K):  # Rows that lie together are quicker to read again.
+                        phi_w[k] = phi_wk[words[j], k]
                     for k in range(K):
                         weights[k], r[k] = phi_w[k] * alpha[k], 0.0
                 else:

@@ -60,7 +60,8 @@ def explore(
         raise ValueError("corpus has no document with a word that the model knows")
     phi, shares, theta = model.components_, model.topic_shares_, model.mixtures(corpus)
     p_w, n_tokens = np.maximum(shares @ phi, 1e-300), model.doc_topic_counts_.sum()
-    overlap = np.sqrt(phi) @ np.sqrt(phi).T  # one minus the squared Hellinger distance
+    roots = np.sqrt(phi)
+    overlap = roots @ roots.T  # one minus the squared Hellinger distance
     circles, has_words = lay_out(overlap, shares), np.flatnonzero(corpus.lengths)
     overlap[:, model.empty_topics_] = 0
     np.fill_diagonal(overlap, 0)
