@@ -19,7 +19,7 @@ from ldalab.chain.snapshot import log_rising
 
 BETA = 0.01
 CYCLES = 2  # each of a word proposal and a document proposal
-TIMED_SWEEPS = 10
+TIMED_SWEEPS, TIMED_SEEDS = 10, 3
 # Each test of bias: every how many documents to keep, K, the sweeps, and the numbers of cycles.
 BIAS_CASES = [(30, 20, 300, (2, 16)), (1, 100, 50, (2,))]
 
@@ -28,27 +28,27 @@ def alpha_for(n_topics: int) -> float:
     return min(0.1, 50 / n_topics)
 
 
-def start(corpus: Corpus, n_topics: int, sampler: str, **options: Any) -> Chain:
+def start(corpus: Corpus, n_topics: int, sampler: str, seed: int = 0, **options: Any) -> Chain:
     """A chain whose kernel is already compiled and loaded."""
     settings = n_topics, alpha_for(n_topics), BETA, sampler
     Chain(corpus[:100], *settings).sweep()
-    return Chain(corpus, *settings, random_state=0, **options)
+    return Chain(corpus, *settings, random_state=seed, **options)
 
 
-def time_ldalab(sampler: str, corpus: Corpus, n_topics: int) -> float:
-    chain = start(corpus, n_topics, sampler, mh_steps=CYCLES)
+def time_ldalab(sampler: str, corpus: Corpus, n_topics: int, seed: int) -> float:
+    chain = start(corpus, n_topics, sampler, seed, mh_steps=CYCLES)
     began = time.perf_counter()
     chain.sweep(TIMED_SWEEPS)
     return time.perf_counter() - began
 
 
-def time_microsoft(corpus: Corpus, n_topics: int) -> float:
-    z = np.random.default_rng(0).integers(n_topics, size=corpus.n_tokens)
+def time_microsoft(corpus: Corpus, n_topics: int, seed: int) -> float:
+    z = np.random.default_rng(seed).integers(n_topics, size=corpus.n_tokens)
     settings = n_topics, alpha_for(n_topics), BETA
     return microsoft.run(corpus, z, *settings, TIMED_SWEEPS, CYCLES).seconds
 
 
-def time_topica(corpus: Corpus, n_topics: int) -> float:
+def time_topica(corpus: Corpus, n_topics: int, seed: int) -> float:
     """The difference between two fits, so that topica is not charged for setting up."""
     import topica
 
@@ -68,14 +68,14 @@ def time_topica(corpus: Corpus, n_topics: int) -> float:
     seconds = []
     for iters in (1, 1 + TIMED_SWEEPS):
         # Its mh_steps counts single proposals, word and document in turn.
-        model = topica.LDA(n_topics, seed=0, sampler="lightlda", mh_steps=2 * CYCLES, **priors)
+        model = topica.LDA(n_topics, seed=seed, sampler="lightlda", mh_steps=2 * CYCLES, **priors)
         began = time.perf_counter()
         model.fit(theirs, iters=iters, progress=False, **lean)
         seconds.append(time.perf_counter() - began)
     return seconds[1] - seconds[0]
 
 
-TIMERS: dict[str, Callable[[Corpus, int], float]] = {
+TIMERS: dict[str, Callable[[Corpus, int, int], float]] = {
     "lightlda": partial(time_ldalab, "lightlda"),
     "lightlda-paper": partial(time_ldalab, "lightlda-paper"),
     "topica": time_topica,
@@ -84,17 +84,19 @@ if microsoft.LIGHTLDA:
     TIMERS["Microsoft"] = time_microsoft
 
 
-def cost(tool: str, corpus: str, n_topics: int) -> Row:
+def cost(tool: str, corpus: str, n_topics: int, seed: int) -> Row:
     text = load_corpus(corpus)
-    return {"ns_per_token": 1e9 * TIMERS[tool](text, n_topics) / TIMED_SWEEPS / text.n_tokens}
+    return {"ns_per_token": 1e9 * TIMERS[tool](text, n_topics, seed) / TIMED_SWEEPS / text.n_tokens}
 
 
 def speed(corpus: str) -> None:
     """Cost against K. topica's tables are dense, and need several gigabytes at K = 10,000."""
     rows = [
-        {"corpus": label(corpus), "tool": tool, "n_topics": K} | measure(cost, tool, corpus, K)
-        for tool in TIMERS
+        {"corpus": label(corpus), "tool": tool, "n_topics": K, "seed": seed}
+        | measure(cost, tool, corpus, K, seed)
+        for seed in range(TIMED_SEEDS)
         for K in (20, 100, 1000, 10_000, 100_000)
+        for tool in TIMERS
         if tool != "topica" or K <= 1000
     ]
     record("lightlda_speed", rows, ["corpus", "tool", "n_topics"], packages=["topica"])

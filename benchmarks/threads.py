@@ -23,7 +23,7 @@ from ldalab.samplers.threads import thread_map
 N_TOPICS, ALPHA, BETA = 100, 0.1, 0.01
 GIBBS_SWEEPS = 200
 INTERVAL = 10  # sweeps between looks at the log joint
-SCALING_SWEEPS, SCALING_TURNS = 10, 4
+SCALING_SWEEPS, SCALING_TURNS, SCALING_SEEDS = 10, 4, 3
 SCALING_CASES = [("auto", 100), ("auto", 300), ("auto", 1000), ("partial", 100), ("adlda", 100)]
 # Each run: the sampler, n_jobs, sweeps and seeds.
 RUNS = [("auto", 1, 200, 3), ("auto", 2, 260, 3), ("partial", 2, 600, 1), ("adlda", 2, 260, 1)]
@@ -41,13 +41,14 @@ def seconds(chain: Chain, n_sweeps: int) -> float:
     return time.perf_counter() - began
 
 
-def scaling(corpus: Corpus, sampler: str, K: int) -> Row:
+def scaling(corpus: Corpus, sampler: str, K: int, seed: int) -> Row:
     """Tokens a second on one thread and on two, in alternate turns so that both share any noise.
 
     ``ceiling`` is the speed-up of two unrelated chains side by side: what the cores can give.
     Sweeps get cheaper as a chain settles, so each chain has one role, and all are of one age.
     """
-    alone, threaded, *both = (start(corpus, sampler, jobs, 0, K).sweep() for jobs in (1, 2, 1, 1))
+    chains = [start(corpus, sampler, n_jobs, seed, K).sweep() for n_jobs in (1, 2, 1, 1)]
+    alone, threaded, *both = chains
     n, turns = SCALING_SWEEPS, []
     with thread_map(2) as run:
         for _ in range(SCALING_TURNS):
@@ -55,7 +56,7 @@ def scaling(corpus: Corpus, sampler: str, K: int) -> Row:
             turns.append((seconds(alone, n), seconds(threaded, n), side_by_side / 2))
     one, two, pair = corpus.n_tokens * n * SCALING_TURNS / np.sum(turns, axis=0) / 1e6
     speeds = {"one_thread": one, "two_threads": two, "speed_up": two / one, "ceiling": pair / one}
-    return {"sampler": sampler, "n_topics": K} | speeds
+    return {"sampler": sampler, "n_topics": K, "seed": seed} | speeds
 
 
 def trace(corpus: Corpus, sampler: str, n_jobs: int, n_sweeps: int, n_seeds: int) -> pd.DataFrame:
@@ -76,7 +77,11 @@ def fit_peer(tool: str, job: contenders.Job) -> Row:
 
 def run_scaling(corpus: str) -> None:
     loaded = load_corpus(corpus)
-    rows = [{"corpus": label(corpus)} | scaling(loaded, *case) for case in SCALING_CASES]
+    rows = [
+        {"corpus": label(corpus)} | scaling(loaded, *case, seed)
+        for seed in range(SCALING_SEEDS)
+        for case in SCALING_CASES
+    ]
     record("threads_scaling", rows, ["corpus", "sampler", "n_topics"])
 
 

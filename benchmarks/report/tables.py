@@ -225,14 +225,17 @@ def crossover() -> str:
 
 
 def threads_scaling() -> str:
+    cases = read("threads_scaling").groupby(["corpus", "sampler", "n_topics"])
     rows = [
         (
-            *(r.corpus, _name(r.sampler), r.n_topics, f"{r.one_thread:.1f}"),
-            *(f"{r.two_threads:.1f}", f"{r.speed_up:.2f}", f"{r.ceiling:.2f}"),
+            *(corpus, _name(sampler), K),
+            *(f"{seeds.one_thread.mean():.1f}", f"{seeds.two_threads.mean():.1f}"),
+            *(f"{seeds.speed_up.mean():.2f}", f"{seeds.speed_up.min():.2f}"),
+            f"{seeds.ceiling.mean():.2f}",
         )
-        for _, r in read("threads_scaling").iterrows()
+        for (corpus, sampler, K), seeds in cases
     ]
-    header = "Corpus", "Sampler", "K", "1 thread", "2 threads", "Gain", "Control"
+    header = "Corpus", "Sampler", "K", "1 thread", "2 threads", "Gain", "Least gain", "Control"
     return table(header, rows, "threads_scaling")
 
 
@@ -280,7 +283,8 @@ def headlines() -> str:
     held = read("heldout").query("is_default").pivot(index="corpus", columns="tool").perplexity
     lead = 100 * (1 - held[OURS] / held.drop(columns=OURS).min(axis=1))
     recur = read("recovery_stability").query(f"tool == '{OURS}' and n_topics <= 50")
-    gains = read("threads_scaling").query("sampler == 'auto'")
+    threaded = read("threads_scaling").query("sampler == 'auto'")
+    gains = threaded.groupby(["corpus", "n_topics"], as_index=False).speed_up.mean()
 
     def beside_sklearn(name: str, case: str) -> str:
         seconds = read(name).pivot(index=["corpus", case], columns="tool").seconds
